@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import Array, Seed, check, generator, read_only
-from .._base.storage import Storable
 from ..data.columns import line_up
 from ..stats.noise import Laws, NoiseTable
 from .chains import discounted_values, stationary
 from .mdp_checks import checked_axes, checked_rewards, names_of
 from .mrp import MRP
+from .process import Process
 
 if TYPE_CHECKING:
     from .mdp_env import MDPEnv
 
-_ARRAYS = ("transitions", "rewards", "features", "start")
 
-
-class MDP(Storable):
+class MDP(Process):
     """A decision process that pays a noisy reward for each action, with linear features.
 
     The arguments can be read back under the same names. A policy is an array of probabilities
@@ -42,6 +40,9 @@ class MDP(Storable):
     >>> mdp.optimal_policy, mdp.action_values([[0.5, 0.5]]), float(mdp.gap([[0.5, 0.5]]))
     (array([[0., 1.]]), array([[0.5, 1.5]]), 1.0)
     """
+
+    _ARRAYS = ("transitions", "rewards", "features", "start")
+    _LABELS = "names"
 
     def __init__(
         self,
@@ -242,20 +243,6 @@ class MDP(Storable):
         system = np.eye(len(self.start)) - discount * self._chain(policy).swapaxes(-1, -2)
         visits = np.maximum(np.linalg.solve(system, self.start), 0)
         return visits / visits.sum(axis=-1, keepdims=True)
-
-    def _save(self) -> dict[str, Any]:
-        saved = {name: getattr(self, name) for name in (*_ARRAYS, "discount", "noise")}
-        return saved | {"names": self._names}
-
-    @classmethod
-    def _load(cls, saved: dict[str, Any]) -> Self:
-        mdp = cls.__new__(cls)  # the constructor would round the probabilities again
-        for name in _ARRAYS:
-            setattr(mdp, name, read_only(saved[name].view()))
-        mdp.discount, mdp.noise = saved["discount"], saved["noise"]
-        mdp._noise = NoiseTable(mdp.noise, mdp.rewards.shape)
-        mdp._names = saved.get("names")
-        return mdp
 
     def __repr__(self) -> str:
         states, actions, dim = self.features.shape

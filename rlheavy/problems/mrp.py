@@ -6,25 +6,23 @@ import copy
 import math
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import Array, RowSampler, Seed, check, fork, generator, read_only
 from .._base.arrays import norm
-from .._base.storage import Storable
 from ..data.columns import by_name, column_names, line_up, square
 from ..data.samples import Samples
 from ..data.transitions import Block, block_steps
 from ..stats.noise import Laws, NoiseTable
 from .chains import discounted_values, stationary
+from .process import Process
 
-_ARRAYS = ("transitions", "rewards", "features", "stationary", "values")
 _MOST_SQUARINGS = 40
 
 
-class MRP(Storable):
+class MRP(Process):
     """A Markov chain that pays a noisy reward in each state, with linear features.
 
     The arguments can be read back under the same names.
@@ -46,6 +44,9 @@ class MRP(Storable):
     >>> mrp.values, round(float(mrp.error([0, 0])), 6)
     (array([1., 3.]), 5.0)
     """
+
+    _ARRAYS = ("transitions", "rewards", "features", "stationary", "values")
+    _LABELS = "feature_names"
 
     def __init__(
         self,
@@ -242,20 +243,6 @@ class MRP(Storable):
     def _pairs(self) -> RowSampler:
         """Draws a state x and the next state y together, as the number xS + y."""
         return RowSampler((self.stationary[:, None] * self.transitions).ravel())
-
-    def _save(self) -> dict[str, Any]:
-        saved = {name: getattr(self, name) for name in (*_ARRAYS, "discount", "noise")}
-        return saved | {"feature_names": self._feature_names}
-
-    @classmethod
-    def _load(cls, saved: dict[str, Any]) -> Self:
-        mrp = cls.__new__(cls)  # the constructor would round the probabilities again
-        for name in _ARRAYS:
-            setattr(mrp, name, read_only(saved[name].view()))
-        mrp.discount, mrp.noise = saved["discount"], saved["noise"]
-        mrp._noise = NoiseTable(mrp.noise, mrp.rewards.shape)
-        mrp._feature_names = saved.get("feature_names")
-        return mrp
 
     def __repr__(self) -> str:
         states, dim = self.features.shape
