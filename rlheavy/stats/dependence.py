@@ -66,12 +66,24 @@ def _correlated(terms: Array) -> bool:
     squares = sums**2
     products = squared_products = 0.0
     while len(sums) >= BLOCKS:
-        paired = len(sums) - len(sums) % 2
-        left, right = slice(0, paired, 2), slice(1, paired, 2)
-        products += sums[left] @ sums[right]
-        squared_products += squares[left] @ squares[right]
+        left, right = _pairs(sums)
+        left_squares, right_squares = _pairs(squares)
+        products += left @ right
+        squared_products += left_squares @ right_squares
         if products > EVIDENCE * np.sqrt(squared_products):
             return True
-        sums = sums[left] + sums[right]
-        squares = squares[left] + squares[right]
+        sums = left + right
+        squares = left_squares + right_squares
     return False
+
+
+def _pairs(blocks: Array) -> tuple[Array, Array]:
+    """The first and the second block of each pair. An odd one out joins the block before it.
+
+    It must not be dropped. If it held an outlier, the others would all lie to one side of the mean,
+    and so look alike.
+    """
+    left, right = blocks[:-1:2], blocks[1::2].copy()
+    if len(blocks) % 2:
+        right[-1] += blocks[-1]
+    return left, right

@@ -124,6 +124,13 @@ def test_groups_that_depend_on_their_neighbours_are_joined_too():
     assert coverage([mean_interval(x, groups=days) for x in series], 0) >= 0.9
 
 
+@pytest.mark.parametrize(("n", "row"), [(1001, 0), (1001, -1), (1002, -1), (1032, -3)])
+def test_one_outlier_does_not_make_neighbours_look_alike_wherever_it_is(n, row):
+    samples = np.random.default_rng(0).normal(size=(10, n))
+    samples[:, row] = 10_000
+    assert sum("blocks" in mean_interval(sample).note for sample in samples) <= 1
+
+
 def test_independent_or_sorted_rows_pay_little_for_that():
     samples = np.random.default_rng(0).normal(size=(100, 1000))
     widths = [np.ptp(ends(sample)) for sample in samples]
