@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .._base import Array, check
 from ..data.columns import line_up
 from ..data.labels import Codes, encode
-from ..stats.estimate import FEWEST, sample_mean, two_outcomes
+from ..stats.estimate import FEWEST, effective_sample_size, sample_mean, two_outcomes
 from ..stats.intervals import Interval, interval_of_sum, mean_interval
 from ..stats.student import student_quantile
 
@@ -159,7 +159,9 @@ def policy_value(
     possible = lowest * discounts.sum(), highest * discounts.sum()
     value, low, high = np.clip(unit * np.array([value, low, high]), *possible).tolist()
     note = next((step.note for step, _ in counted if step.note), usual.note)
-    return PolicyValue(value, low, high, note, _effective_sample_size(weights[:, -1]))
+    last = weights[:, -1]
+    size = effective_sample_size(np.sqrt(last), None) if last.any() else 0.0
+    return PolicyValue(value, low, high, note, size)
 
 
 class Step(NamedTuple):
@@ -240,11 +242,6 @@ def _confidence_limit(terms: Array, groups: Array | None, level: float, side: in
     freedom = max(len(totals) - 1, 1)
     error = math.sqrt(totals @ totals * len(totals) / freedom) / len(terms)
     return mean + side * student_quantile(level, freedom) * error
-
-
-def _effective_sample_size(w: Array) -> float:
-    shares = w / (w.max() or 1)
-    return float(shares.sum() ** 2 / (shares @ shares)) if w.any() else 0.0
 
 
 def _ratios(propensities: ArrayLike, targets: ArrayLike, shape: Any, densities: bool) -> Array:
