@@ -9,12 +9,14 @@ import json
 import pkgutil
 import warnings
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rlheavy import AssumptionWarning
+from rlheavy._base import Seed
 from rlheavy.labs.tables import path
 
 
@@ -29,6 +31,16 @@ def probe(name: str) -> dict[str, float]:
     with warnings.catch_warnings(action="ignore", category=AssumptionWarning):
         found = import_module(f"{__name__}.{name}").probe()
     return {method: float(f"{value:.9g}") for method, value in found.items()}
+
+
+def short_trial(problem: Any, agent: Any, seed: Seed = 0, length: int | None = None) -> float:
+    """For a probe: an agent's regret, plus the size of any estimates and radius that it holds.
+
+    Regret alone would change only when a choice does, and so could miss a small change of method.
+    """
+    regret = sum(islice(problem.play(agent, seed), length))
+    learnt = [getattr(agent, name, 0) for name in ("theta", "upper", "radius")]
+    return float(regret + sum(np.abs(part).sum() for part in learnt))
 
 
 def stored_probe(name: str) -> dict[str, float]:

@@ -30,7 +30,7 @@ METHODS: dict[str, dict[str, Any]] = {
 }
 # Only the last method is searched: for each noise, on problems of its own.
 GRID: dict[str, list[float]] = {
-    "step": [0.005, 0.015, 0.05, 0.15, 0.5, 1.5, 5, 15],
+    "step": [0.005, 0.015, 0.05, 0.15, 0.5, 1.5, 5, 15, 50, 150, 500],
     "actor_step": [0.03, 0.1, 0.3, 1, 3, 10],
     "max_norm": [1, 3, 10, 30, 100, 1000],
 }
@@ -54,9 +54,7 @@ def searched(noise: str) -> Setting:
         return np.array(runs)[..., -1].mean()
 
     start = {name: RUN[name] for name in GRID}
-    return descend(
-        GRID, final_gap, start, edge="chapter 9 says so: the ball then does the clipping"
-    )
+    return descend(GRID, final_gap, start)
 
 
 def run() -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The experiment of Huang et al. (2023), with their three settings and five further players."""
 
-import itertools
 import math
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from rlheavy import huang_bandit
 from rlheavy._base import Array
 
-from . import rounded
+from . import rounded, short_trial
 from .bandit_table import factory
 
 ROUNDS, TRIALS, EVERY = 10_000, 4, 250
@@ -26,12 +25,17 @@ PLAYERS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def curve(player: str, seed: int, rounds: int = ROUNDS) -> Array:
-    """One trial's regret after each `EVERY` rounds, stopped after `rounds`."""
+def setup(player: str, seed: int) -> tuple[Any, Any]:
+    """One trial's bandit and agent."""
     agent, setting = PLAYERS[player]
     bandit = huang_bandit(ROUNDS, redraw_every=setting.get("repeats", 1))
-    play = bandit.play(factory(agent, bandit, **setting)(seed=TRIALS + seed), seed)
-    return np.cumsum(list(itertools.islice(play, rounds)))[EVERY - 1 :: EVERY]
+    return bandit, factory(agent, bandit, **setting)(seed=TRIALS + seed)
+
+
+def curve(player: str, seed: int) -> Array:
+    """One trial's regret after each `EVERY` rounds."""
+    bandit, agent = setup(player, seed)
+    return np.cumsum(list(bandit.play(agent, seed)))[EVERY - 1 :: EVERY]
 
 
 def cell(player: str) -> list[list[float]]:
@@ -45,5 +49,5 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each player's regret early in one trial."""
-    return {player: curve(player, 0, 2 * EVERY)[-1] for player in PLAYERS}
+    """A short trial of each player."""
+    return {player: short_trial(*setup(player, 0), length=2 * EVERY) for player in PLAYERS}

@@ -8,7 +8,7 @@ import numpy as np
 from rlheavy import Gaussian, LinearBandit
 from rlheavy.bandits.constants import WIDER
 
-from . import rounded
+from . import rounded, short_trial
 from .bandit_table import PROBLEMS, factory, problem, regret
 from .tuning import settings, tune_outwards
 
@@ -68,9 +68,9 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret with its defaults, in a short trial of each problem."""
+    """A short trial of each agent, with its defaults, on each problem."""
     found = {}
     for name, agent in product(PROBLEMS, AGENTS):
         bandit = problem(name, 200)
-        found[f"{name}, {agent}"] = regret(bandit, factory(agent, bandit), 1, TEST_SEED)[0, -1]
+        found[f"{name}, {agent}"] = short_trial(bandit, factory(agent, bandit)(seed=1))
     return found

@@ -1,4 +1,4 @@
-"""Nine bandit agents on four kinds of noise, each tuned on the same budget and tested afresh."""
+"""Nine bandit agents on four kinds of noise, each tuned by the same search and tested afresh."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,8 +10,8 @@ from rlheavy._base import Array
 from rlheavy.experiment import Environment, compare
 from rlheavy.stats.noise import Gaussian, Pareto, StudentT
 
-from . import rounded
-from .tuning import Setting, tune
+from . import rounded, short_trial
+from .tuning import Setting, tune_outwards
 
 DIM, ROUNDS = 5, 500
 TUNING_SEED, TUNING_TRIALS, TEST_SEED, TEST_TRIALS = 11, 24, 12, 100
@@ -23,8 +23,7 @@ PROBLEMS: dict[str, dict[str, Any]] = {
     "skewed": {"noise": Pareto(1.5, skew=-1, scale=0.5), "moment_order": 1.4},
     "varying": {"noise": StudentT(1.5, 0.5), "moment_order": 1.4, "spread": 10},
 }
-# Every agent tries each bonus with each of three values of a second argument.
-SAME_BUDGET = "every agent gets twelve settings, and chapter 12 says what the edges may hide"
+# Every search starts from each bonus with each of three values of a second argument.
 BONUSES = (0.25, 0.5, 1, 2)
 SECOND: dict[str, tuple[str, tuple[float, ...]]] = {
     "OFUL": ("ridge", (0.3, 3, 30)),
@@ -35,7 +34,7 @@ SECOND: dict[str, tuple[str, tuple[float, ...]]] = {
     "TOFU": ("threshold", (0.3, 1, 3)),
     "HeavyOFUL": ("threshold", (0.3, 1, 3)),
     "HvtUCB": ("threshold", (0.3, 1, 3)),
-    "ClippedOFUL": ("clip", (1, 2, 5)),
+    "ClippedOFUL": ("clip", (1.0, 2.0, 5.0)),
 }
 
 
@@ -68,16 +67,9 @@ def cell(name: str, agent: str) -> dict[str, Any]:
 
     if agent in SECOND:
         second, values = SECOND[agent]
-        best = tune({"bonus": BONUSES, second: values}, mean_regret, edge=SAME_BUDGET).best
+        best = tune_outwards({"bonus": BONUSES, second: values}, mean_regret).best
     test = regret(bandit, factory(agent, bandit, **best), TEST_TRIALS, TEST_SEED)
     return {"setting": best, "regret": rounded(test[:, -1])}
-
-
-def beyond() -> list[float]:
-    """MENU's final regrets under Gaussian noise, with one repeat fewer than its grid allows."""
-    bandit = problem("Gaussian")
-    make = factory("MENU", bandit, bonus=BONUSES[0], repeats=2)
-    return rounded(regret(bandit, make, TEST_TRIALS, TEST_SEED)[:, -1])
 
 
 def run() -> dict[str, Any]:
@@ -88,14 +80,15 @@ def run() -> dict[str, Any]:
         "test": {"seed": TEST_SEED, "trials": TEST_TRIALS},
     }
     agents = [*SECOND, "RandomPlay"]
-    settings["beyond"] = beyond()
     return settings | {name: {agent: cell(name, agent) for agent in agents} for name in PROBLEMS}
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret in two short trials, at the middle of its grid."""
-    bandit, found = problem("varying", 200), {}
-    for agent, (second, values) in SECOND.items():
-        make = factory(agent, bandit, **{second: values[1]})
-        found[agent] = regret(bandit, make, 2, TEST_SEED)[:, -1].mean()
+    """Short trials of each agent, at the middle of its grid, with and without a variance."""
+    found = {}
+    for name in "Gaussian", "varying":
+        bandit = problem(name, 200)
+        for agent, (second, values) in SECOND.items():
+            make = factory(agent, bandit, **{second: values[1]})
+            found[f"{name}, {agent}"] = short_trial(bandit, make(seed=1))
     return found

@@ -20,7 +20,7 @@ from rlheavy.untuned.counted import CountedMDP, Planner
 from rlheavy.untuned.planning import plain_policy
 
 from . import rounded
-from .tuning import Grid, Setting, settings, tune
+from .tuning import Grid, Setting, runner_up, settings, tune
 
 STEPS = 15_000
 SCREENING = range(100, 104)  # the seeds on which every setting is tried
@@ -135,11 +135,10 @@ def rivals(name: str, noise: str) -> dict[str, Any]:
         means = np.full(len(candidates), inf)
         means[finalists] = scores(name, noise, [candidates[k] for k in finalists], TUNING).mean(1)
         search = tune(grid, means.round(4))
-        first, second = (candidates[k] for k in np.argsort(search.scores, kind="stable")[:2])
-        best, runner_up = scores(name, noise, [first, second], SEEDS)
+        best, second = scores(name, noise, [search.best, runner_up(grid, search.scores)], SEEDS)
         found[rival] = rounded(best.round(4))
-        found["settings"][rival] = str(first)
-        found["runners-up"][rival] = rounded(runner_up.mean().round(4))
+        found["settings"][rival] = str(search.best)
+        found["runners-up"][rival] = rounded(second.mean().round(4))
     return found
 
 
@@ -172,9 +171,19 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each method's suboptimality after a short run on one random task."""
+    """The total size of each method's values, after a short run on one random task."""
     [task] = tasks("Random, with jackpots", "Student 1.2", range(1))
+    plan = learn_policy(TaskEnv(task), steps=1500, discount=DISCOUNT, seed=0, progress=False)
+    sizes = []
+
+    def learn(*arguments: Any) -> None:
+        q_learning(*arguments)
+        sizes.append(np.abs(arguments[-1]).sum())
+
     defences: list[Setting] = [{}, {"cut": 1}, {"limit": 3, "p": 1}, {"radius": 10}]
-    candidates = [{"greed": 2, "patience": 3} | defence for defence in defences]
-    found = [*planners(task, 0, 1500), *q_learners(task, candidates, 0, 1500, q_learning)]
-    return dict(zip(["learn_policy", "plain means", *RIVALS], found, strict=True))
+    q_learners(task, [{"greed": 2, "patience": 3} | each for each in defences], 0, 1500, learn)
+    return {
+        "learn_policy": sum(map(abs, plan.values.values())),
+        "plain means": planners(task, 0, 1500)[1],  # only its policy is computed
+        **dict(zip(RIVALS, sizes, strict=True)),
+    }

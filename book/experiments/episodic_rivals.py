@@ -8,8 +8,7 @@ from rlheavy import EpisodicMDP, Gaussian
 
 from . import rounded
 from .hard_mdps import SIX, walk
-from .linear_mdps import MOMENTS, PROBLEMS, WITHIN_GRID, make, measure, setup, short_regrets, tuned
-from .tuning import tune_outwards
+from .linear_mdps import MOMENTS, PROBLEMS, make, measure, setup, short_trials, tuned
 
 EPISODES, TUNING_SEEDS, TEST_SEEDS = 1000, range(300, 304), range(400, 420)
 COINS = [(0.3, 0.6), (0.1, 0.3), (0.6, 0.9)]
@@ -21,8 +20,7 @@ def race(problem: str, name: str) -> dict[str, Any]:
     other = "ridge" if name in ("LSVI-UCB", "LSVI-UCB++", "VOQL") else "threshold"
     second = {"clip": [1.0, 2.0, 4.0]} if name == "clipped LSVI-UCB" else {other: [0.3, 1.0, 3.0]}
     grid = {"episodes": [EPISODES], "bonus": [0.5, 1.0, 2.0], **second}
-    search = WITHIN_GRID if problem in UNEVEN else tune_outwards
-    return tuned(problem, name, grid, TUNING_SEEDS, TEST_SEEDS, search)
+    return tuned(problem, name, grid, TUNING_SEEDS, TEST_SEEDS)
 
 
 def fitted_share(problem: str, seed: int) -> float:
@@ -92,5 +90,5 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret in a short trial."""
-    return short_regrets("uneven", [*SIX, "clipped LSVI-UCB", "no moment estimates"])
+    """A short trial of each agent."""
+    return short_trials("uneven", [*SIX, "clipped LSVI-UCB", "no moment estimates"])

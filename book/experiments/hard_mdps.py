@@ -10,7 +10,7 @@ from rlheavy._base import Array
 from rlheavy.labs.problems import lotteries, waiting_room
 
 from . import rounded
-from .linear_mdps import make, short_regrets
+from .linear_mdps import make, short_trials
 
 SIX = ["LSVI-UCB", "FORCE", "VOQL", "LSVI-UCB++", "VARA", "Heavy-LSVI-UCB"]
 HORIZON, EPISODES, ORDER, SEEDS = 4, 500, 1.5, range(4)
@@ -68,5 +68,5 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret in a short trial."""
-    return short_regrets("gaussian", SIX)
+    """A short trial of each agent."""
+    return short_trials("gaussian", SIX)

@@ -1,8 +1,6 @@
 """Chapter 13: Heavy-LSVI-UCB against a tuned LSVI-UCB, and less each of its ingredients."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +11,8 @@ from rlheavy.episodic.agent import Task
 from rlheavy.problems.episodic import chain_mdp, random_linear_mdp
 from rlheavy.stats.noise import Gaussian, Pareto, Size, StudentT
 
-from . import rounded
-from .tuning import Search, Setting, tune
+from . import rounded, short_trial
+from .tuning import Setting, tune_outwards
 
 EPISODES, POINTS = 2000, 20
 TUNING_SEEDS, TEST_SEEDS = range(100, 108), range(200, 230)
@@ -82,7 +80,6 @@ GRIDS: dict[str, dict[str, Any]] = {
     "clipped LSVI-UCB": {"bonus": [0.25, 0.5, 1.0], "clip": [1.0, 2.0, 4.0]},
 }
 HUBER_GRID = {"bonus": [0.5, 1.0, 2.0], "threshold": [0.3, 1.0, 3.0]}
-WITHIN_GRID = partial(tune, edge="the text beside each race says what lies beyond the edge")
 MAIN, BONUSES = list(AGENTS)[:4], [1, 2, 4, 8, 16]
 INGREDIENTS, MOMENTS = list(AGENTS)[3:12], ["Heavy-LSVI-UCB", "no moment estimates"]
 
@@ -125,9 +122,9 @@ def measure(problem: str, name: str, seeds: Any, **setting: Any) -> dict[str, An
     }
 
 
-def short_regrets(problem: str, names: list[str]) -> dict[str, float]:
-    """Each agent's regret in one trial of 100 episodes, for a probe."""
-    return {name: measure(problem, name, [0], episodes=100)["final"][0] for name in names}
+def short_trials(problem: str, names: list[str]) -> dict[str, float]:
+    """One trial of 100 episodes for each agent, for a probe."""
+    return {name: short_trial(*setup(problem, name, 0, episodes=100)) for name in names}
 
 
 def tuned(
@@ -136,14 +133,13 @@ def tuned(
     grid: Any,
     tuning: range = TUNING_SEEDS,
     test: range = TEST_SEEDS,
-    search: Callable[..., Search] = WITHIN_GRID,
 ) -> dict[str, Any]:
     """The test trials of the best setting, and the regret in tuning of each one in the grid."""
 
     def mean_regret(setting: Setting) -> float:
         return measure(problem, name, tuning, **setting)["mean"][-1]
 
-    best, scores = search(grid, mean_regret)
+    best, scores = tune_outwards(grid, mean_regret)
     return {**measure(problem, name, test, **best), "grid": grid, "tuning": scores}
 
 
@@ -157,9 +153,6 @@ def part(key: str) -> Any:
     if key == "ingredients":
         trials = {"Heavy-LSVI-UCB": 30, "no rare switching": 10}
         return {n: measure("student", n, TEST_SEEDS[: trials.get(n, 20)]) for n in INGREDIENTS}
-    if key == "beyond":  # would a neighbour of LSVI-UCB's best setting tell another story?
-        pairs = [(0.3, 0.3), (0.3, 0.03), (0.7, 0.03)]
-        return [measure("student", "LSVI-UCB", TEST_SEEDS, bonus=b, ridge=r) for b, r in pairs]
     if key == "bonuses":
         names = ["Heavy-LSVI-UCB", "monotone"]
         return {n: [measure("student", n, few, bonus=b) for b in BONUSES] for n in names}
@@ -175,10 +168,10 @@ def part(key: str) -> Any:
 
 def run() -> dict[str, Any]:
     """The whole table."""
-    keys = "seeds random tuned beyond ingredients bonuses uneven chain skewed gaussian"
+    keys = "seeds random tuned ingredients bonuses uneven chain skewed gaussian"
     return {key: part(key) for key in keys.split()}
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret in a short trial."""
-    return short_regrets("student", [*MAIN[:-1], *INGREDIENTS])
+    """A short trial of each agent."""
+    return short_trials("student", [*MAIN[:-1], *INGREDIENTS])

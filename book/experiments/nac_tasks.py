@@ -27,8 +27,8 @@ FEATURES = {
 STEPS = {"step": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3], "actor_step": [0.03, 0.1, 0.3, 1, 3]}
 GRIDS: dict[str, Grid] = {
     "plain": {
-        "step": [1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03],
-        "actor_step": [0.001, 0.01, 0.1, 1],
+        "step": [0.003, 0.01, 0.03, 0.1, 0.3, 1],
+        "actor_step": [1e-5, 1e-4, 0.001, 0.01, 0.1],
         "clip": [np.inf],
         "max_norm": [np.inf],
     },
@@ -99,8 +99,6 @@ def tuned(method: str) -> dict[str, Any]:
     scores = np.full(len(candidates), np.inf)
     scores[places] = -second
     edge = "no setting can do better" if second.max() == LONGEST else ""
-    if method == "plain":
-        edge = "the recipes say that its best step is the largest tried"
     return {"best": tune(grid, scores, edge=edge).best, "finalists": rounded(np.sort(second)[::-1])}
 
 

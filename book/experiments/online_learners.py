@@ -14,7 +14,7 @@ from rlheavy._base import Array, RowSampler
 from rlheavy.labs.tasks import DISCOUNT, Task, TaskEnv, random_task, suboptimality
 
 from . import rounded
-from .tuning import Grid, Search, Setting, on_edge, settings, tune
+from .tuning import Grid, Search, Setting, on_edge, runner_up, settings, tune
 
 STEPS = 10_000
 TUNING = range(100, 124)
@@ -142,11 +142,10 @@ def race(problem: str) -> dict[str, Any]:
         searched[plain] = searched[robust][len(RADII) - 1 :: len(RADII)]  # those with no radius
         for method in plain, robust:
             best, scores = tuned(GRIDS[method], searched[method])
-            runner_up = settings(GRIDS[method])[np.argsort(scores, kind="stable")[1]]
             table[method] = {
                 "search": rounded(scores),
                 "best": final(problem, best),
-                "runner-up": final(problem, runner_up),
+                "runner-up": final(problem, runner_up(GRIDS[method], scores)),
             }
     return table
 

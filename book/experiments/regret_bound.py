@@ -9,7 +9,7 @@ from rlheavy import HeavyOFUL, LinearBandit, LowerBoundBandit, RandomPlay
 from rlheavy._base import Array
 from rlheavy.stats.noise import Gaussian
 
-from . import bandit_table
+from . import bandit_table, short_trial
 
 SEED = 11
 NOISE: dict[str, Any] = {
@@ -82,8 +82,10 @@ def _six_places(values: Any) -> Any:
 
 
 def probe() -> dict[str, float]:
-    """Heavy-OFUL's regret in one trial of each part."""
+    """A short trial of Heavy-OFUL on each kind of problem."""
+    gaussian = LinearBandit(NOISE["dim"], 300, Gaussian(), redraw_every=1)
+    prizes = LowerBoundBandit(2, 300, moment_order=1.5, gap=WORST["gaps"]["1.5"][0])
     return {
-        "Gaussian noise": noise_regret(1, "last tenth", 1).mean(),
-        "rare prizes": worst_regret(1.5, WORST["gaps"]["1.5"][0], 1).mean(),
+        name: short_trial(bandit, HeavyOFUL(bandit.dim, 300, moment_order=order, seed=1))
+        for name, bandit, order in [("Gaussian noise", gaussian, 2), ("rare prizes", prizes, 1.5)]
     }

@@ -20,7 +20,7 @@ METHODS = {  # the radius, and whether to centre
 }
 GRID: dict[str, list[float]] = {
     "step": [3e-5, 1e-4, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10],
-    "actor_step": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30],
+    "actor_step": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000],
     "max_norm": [10, 30, 100, 300, 1000, 10_000, np.inf],
 }
 COARSE: dict[str, list[float]] = {  # the search of `GRID` starts from the best of these
@@ -52,7 +52,7 @@ def tuned(network: str, method: str) -> dict[str, Any]:
             return np.inf
 
     start = min(settings(COARSE), key=final_gap)
-    best = descend(GRID, final_gap, start, edge="chapter 15 names the one search that ends there")
+    best = descend(GRID, final_gap, start)
     gap = gaps(network, method, **best, **FINAL)
     upper = np.quantile(gap, 0.95, axis=0)
     return {"setting": finite(best), "mean": rounded(gap.mean(axis=0)), "upper": rounded(upper)}

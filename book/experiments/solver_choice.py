@@ -10,7 +10,7 @@ from rlheavy import OFUL, AssumptionWarning, ClippedOFUL, HeavyOFUL
 from rlheavy._base import Array
 from rlheavy.applications import Portfolio, latin_runs
 
-from . import bandit_table, rounded
+from . import bandit_table, rounded, short_trial
 from .tuning import Setting, descend
 
 RESTARTS, ROUNDS, UNIT, SCALE = [3, 30, 300, 20_000], 3000, 70, 0.5
@@ -29,9 +29,9 @@ AGENTS: dict[str, tuple[Any, dict[str, Any]]] = {  # a factory, and the grid tha
 TUNING, FINAL, EVERY = {"trials": 6, "seed": 0}, {"trials": 30, "seed": 1}, 50
 
 
-def regret(name: str, setting: dict[str, Any], trials: int, seed: int, jobs: int = ROUNDS) -> Array:
-    """The regret after each of the first `jobs` jobs, shape (trials, jobs)."""
-    bandit = Portfolio(latin_runs(), RESTARTS, rounds=jobs, unit=UNIT, scale=SCALE)
+def regret(name: str, setting: dict[str, Any], trials: int, seed: int) -> Array:
+    """The regret after each job, shape (trials, jobs)."""
+    bandit = Portfolio(latin_runs(), RESTARTS, rounds=ROUNDS, unit=UNIT, scale=SCALE)
     agent = partial(AGENTS[name][0], bandit.dim, ROUNDS, **SHARED, **setting)
     with warnings.catch_warnings(action="ignore", category=AssumptionWarning):  # see chapter 14
         return bandit_table.regret(bandit, agent, trials, seed)
@@ -64,5 +64,9 @@ def run() -> dict[str, Any]:
 
 
 def probe() -> dict[str, float]:
-    """Each agent's regret in the first 200 jobs of two trials."""
-    return {name: regret(name, {"bonus": 0.3}, 2, 0, jobs=200).mean() for name in AGENTS}
+    """The first 200 jobs of one trial of each agent."""
+    bandit = Portfolio(latin_runs(), RESTARTS, rounds=200, unit=UNIT, scale=SCALE)
+    return {
+        name: short_trial(bandit, make(bandit.dim, ROUNDS, **SHARED, bonus=0.3, seed=1))
+        for name, (make, _) in AGENTS.items()
+    }

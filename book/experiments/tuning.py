@@ -50,6 +50,11 @@ def tune(grid: Grid, score: Callable[[Setting], float] | ArrayLike, *, edge: str
     return Search(best, scores.tolist())
 
 
+def runner_up(grid: Grid, scores: ArrayLike) -> Setting:
+    """The second-best setting. Test it too: if it tells another story, the runs were too few."""
+    return settings(grid)[np.argsort(scores, kind="stable")[1]]
+
+
 def tune_outwards(grid: Grid, score: Callable[[Setting], float]) -> Search:
     """Like `tune`, but it follows a best setting past the grid's edge, while the score falls.
 
@@ -58,17 +63,18 @@ def tune_outwards(grid: Grid, score: Callable[[Setting], float]) -> Search:
 
     Args:
         grid: Positive values in order of size. Beyond an edge they go on in the ratio of the last
-            two. Integers stay integers.
+            two. Integers stay positive integers.
         score: As for `tune`.
     """
     best, scores = tune(grid, score, edge="the search goes on")
     lowest = min(scores)
     for name in on_edge(grid, best):
         values = grid[name]
+        whole = all(isinstance(value, int) for value in values)
         ratio = values[0] / values[1] if best[name] == values[0] else values[-1] / values[-2]
         while True:
             value = best[name] * ratio
-            value = round(value) if isinstance(best[name], int) else float(f"{value:.2g}")
+            value = max(round(value), 1) if whole else float(f"{value:.2g}")
             found = score(best | {name: value})
             if not found < lowest:
                 break

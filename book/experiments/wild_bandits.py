@@ -12,9 +12,9 @@ from rlheavy._base import Array, generator
 from rlheavy.labs.wild import LinUCB, OneHot, RoundRobin
 from rlheavy.untuned import drift, self_tuning
 
-from . import bandit_table, rounded
+from . import bandit_table, rounded, short_trial
 from .adar_ucb import AdaRUCB
-from .tuning import tune
+from .tuning import runner_up, tune
 from .wild_problems import AUTHORS, DESIGN, HELD_OUT, ORDER, PROBLEMS
 
 SEED, TRIALS = 18, 20
@@ -81,13 +81,13 @@ def tuned(name: str, agent: str) -> dict[str, Any]:
     def mean_regret(setting: dict[str, float]) -> float:
         return regrets(bandit, agent, trials, TUNING_SEED, **setting).mean()
 
-    scores = tune({"bonus": bonuses}, mean_regret).scores
-    best, second = (bonuses[place] for place in np.argsort(scores, kind="stable")[:2])
+    grid = {"bonus": bonuses}
+    best, scores = tune(grid, mean_regret)
     return {
         "bonuses": bonuses,
         "scores": rounded(scores),
-        "best": cell(name, agent, bonus=best),
-        "runner-up": cell(name, agent, bonus=second),
+        "best": cell(name, agent, **best),
+        "runner-up": cell(name, agent, **runner_up(grid, scores)),
     }
 
 
@@ -122,12 +122,15 @@ def probe() -> dict[str, float]:
         means = 5 * rng.random(2)
         return means, means + rng.standard_t(1.5, (n, 2))
 
+    def trial(bandit: Any, agent: str) -> float:
+        return short_trial(bandit, factory(agent, bandit)(seed=1))
+
     agents = ("self-tuning", "least squares", "AdaR-UCB", *BONUSES, "random")
-    found = {agent: regrets(OneHot(draw, 700), agent, 1).item() for agent in agents}
+    found = {agent: trial(OneHot(draw, 700), agent) for agent in agents}
     for name in "skewed best, contexts", "shared drift":
-        found[name] = regrets(PROBLEMS[name](), "self-tuning", 1).item()
+        found[name] = trial(PROBLEMS[name](), "self-tuning")
     for agent in "self-tuning", "least squares", "Heavy-OFUL":
-        found[f"{agent}, features"] = regrets(bandit_table.problem("varying", 300), agent, 1).item()
+        found[f"{agent}, features"] = trial(bandit_table.problem("varying", 300), agent)
     return found
 
 

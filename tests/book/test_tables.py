@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import experiments
-from experiments.tuning import descend, settings, tune, tune_outwards
+from experiments.tuning import descend, runner_up, settings, tune, tune_outwards
 from rlheavy.labs import tables
 
 
@@ -26,6 +26,11 @@ def test_a_table_is_fresh(name):
         ("control_race", "rlheavy.stats.clipping.BUDGET_SHARE", 5),
         ("wild_bandits", "rlheavy.stats.clipping.BUDGET_SHARE", 5),
         ("importance_weights", "rlheavy.untuned.importance.REACH", 1),
+        ("bandit_table", "rlheavy.bandits.heavy_oful.WIDER", 2.01),
+        ("bandit_defaults", "rlheavy.bandits.heavy_oful.WIDER", 2.01),
+        ("regret_bound", "rlheavy.bandits.heavy_oful.WIDER", 2.01),
+        ("episodic_rivals", "rlheavy.episodic.rivals.vara.THRESHOLD", 3.1),
+        ("hard_mdps", "rlheavy.episodic.rivals.vara.SQUARE_SLOPE", 2.01),
         ("deep_losses", "rlheavy.labs.network.BATCH", 33),
     ],
 )
@@ -50,6 +55,7 @@ def test_tuning_finds_the_lowest_score():
     assert best == {"step": 1, "clip": np.inf, "mode": "drop"}
     assert scores == [score(setting) for setting in settings(GRID)]
     assert tune(GRID, scores).best == best
+    assert runner_up(GRID, scores) == best | {"clip": 10}
 
 
 def test_a_best_setting_on_the_edge_needs_a_reason():
@@ -64,6 +70,10 @@ def test_the_search_can_go_on_past_the_edge():
 
     found = tune_outwards({"step": [0.1, 1.0, 10.0], "repeats": [3, 5, 11]}, score)
     assert found.best == {"step": 1000, "repeats": 2} and len(found.scores) == 9
+
+
+def test_a_count_never_falls_to_zero_past_the_edge():
+    assert tune_outwards({"folds": [1, 4, 16]}, lambda s: s["folds"]).best == {"folds": 1}
 
 
 def test_a_run_that_diverged_never_wins():
