@@ -80,3 +80,11 @@ def test_signatures_are_short_and_the_notation_is_the_book_s():
         if not (inspect.isclass(value) and issubclass(value, Warning)):
             assert "numpy._typing" not in str(inspect.signature(value)), path
         assert not re.search(r"1 ?\+ ?ε", inspect.getdoc(value) or ""), path
+
+
+def test_every_function_that_runs_steps_or_trials_takes_progress():
+    functions = {p: PUBLIC[p] for p in FUNCTIONS if re.fullmatch(r"rlheavy\.(gym\.)?\w+", p)}
+    arguments = {path: set(inspect.signature(f).parameters) for path, f in functions.items()}
+    loops = [path for path, names in arguments.items() if names & {"step", "steps", "trials"}]
+    assert {"rlheavy.robust_td", "rlheavy.sweep", "rlheavy.gym.collect"} <= set(loops)
+    assert [path for path in loops if "progress" not in arguments[path]] == []

@@ -271,10 +271,10 @@ class _Run:
         """Say so if `clip` has left little to learn from."""
         signs = np.sign(self.errors)
         clipped_signs = signs[np.array(self.clipped)]
-        # A shortened update still teaches, unless nearly all of them point the same way.
+        # A rescaled update still teaches, unless nearly all of them point the same way.
         lost = abs(clipped_signs.sum()) if self.rescale else len(clipped_signs)
         if lost > max(0.75 * np.count_nonzero(signs), 20):
-            fate = "shortened, and in one direction" if self.rescale else "dropped"
+            fate = "rescaled, and in one direction" if self.rescale else "dropped"
             check.warn(
                 f"Over three updates in four were {fate}: clip is too small for the rewards' units."
             )

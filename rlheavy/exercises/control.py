@@ -22,8 +22,8 @@ def q_update(answer: Answer) -> None:
     expect(close(got, 1.4), f"a time limit is not an end, so the answer stays 1.4, not {got}.")
     got = new(50, False, False, 3)
     expect(not close(got, 1.5), "that clips the reward. Clip the whole error.")
-    expect(not close(got, 1), "that drops a long error. Shorten it to `clip`.")
-    expect(close(got, 1.3), f"an error of 52 is shortened to 3, so 1 moves to 1.3, not {got}.")
+    expect(not close(got, 1), "that drops a long error. Rescale it to `clip`.")
+    expect(close(got, 1.3), f"an error of 52 is rescaled to 3, so 1 moves to 1.3, not {got}.")
     for draw in draws():
         value, reward, ahead = draw.real(-5, 5), draw.wild(), draw.real(-5, 5, draw.size)
         ended, cut = (draw.rng.random(2) < 0.3).tolist()

@@ -14,7 +14,7 @@ from .._base.check import Array, numeric_array, one_of, require
 COLORS = {
     "plain": "#d55e00",  # no defence: the sample mean, least squares, TD, NAC, OFUL, LSVI-UCB
     "robust": "#1b7fc4",  # outliers dropped: the truncated mean, Robust TD, Robust NAC
-    "rescale": "#009e73",  # outliers shortened: rescaling, clipped rewards
+    "rescale": "#009e73",  # rescaled updates, and clipped rewards
     "huber": "#c4609b",  # Huber's loss and its kin
     "ours": "#8f3bff",  # the book's additions: centring, `evaluate`
     "baseline": "#868686",  # predicting zero, playing at random

@@ -37,9 +37,9 @@ def test_outlasts_its_rounds_and_carries_on_after_pickling(kind):
     agent = make(kind, seed=0)
     assert isinstance(agent, rl.Agent)
     drive(agent, 0, 150)
-    twin = pickle.loads(pickle.dumps(agent))
-    assert drive(agent, 1, 250) == drive(twin, 1, 250)
-    assert twin.theta == pytest.approx(agent.theta, abs=1e-12)
+    loaded = pickle.loads(pickle.dumps(agent))
+    assert drive(agent, 1, 250) == drive(loaded, 1, 250)
+    assert loaded.theta == pytest.approx(agent.theta, abs=1e-12)
     assert agent.theta == pytest.approx([0.6, 0, -0.6], abs=0.2)
     assert repr(agent) == f"{kind.__name__}(dim=3, played 400 of 100 rounds)"
 

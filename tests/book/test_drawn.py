@@ -44,6 +44,18 @@ def test_one_outlier():
     assert smaller > usual / 10
 
 
+def test_stable_sums():
+    def distance(**sliders):
+        plot = picture(labs.stable_sums, **sliders)
+        bars, limit = mark(plot, "3,000 sums", "Divided by T^(1/α)"), mark(plot, "stable law")
+        return abs(bars.y - np.interp((bars.x[1:] + bars.x[:-1]) / 2, limit.x, limit.y)).max()
+
+    assert distance(samples=1000) < 0.04 < distance(samples=1000, tail=1.8)
+    plots = [picture(labs.stable_sums, samples=samples) for samples in (10, 100, 1000)]
+    peaks = np.array([mark(plot, "3,000 sums", "Divided by √T").y.max() for plot in plots])
+    assert (peaks[1:] < 0.75 * peaks[:-1]).all()
+
+
 def test_truncation_trade():
     plots = [picture(labs.truncation_trade, preset) for preset in (None, "Ten times the samples")]
     assert [round(end(plot, kind=Points), 2) for plot in plots] == [0.84, 0.83]
@@ -263,3 +275,9 @@ def test_the_playground_s_example():
     for plot in short, long:
         assert end(plot, "Robust TD(λ), mean") < end(plot, "TD(λ), mean") / 5
         assert in_sight(plot, mark(plot, "TD(λ), mean"))
+
+
+def test_off_policy_td():
+    plots = [picture(labs.off_policy_td, preset) for preset in (None, "Cap at 10")]
+    at_1, at_10 = (end(plot, "exact bias of the cap") for plot in plots)
+    assert at_10 < at_1 / 5

@@ -1,4 +1,4 @@
-"""Logs of labels, against cases worked by hand and against their one-hot twins."""
+"""Logs of labels, against cases worked by hand and against their one-hot forms."""
 
 import io
 import pickle

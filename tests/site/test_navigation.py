@@ -134,6 +134,7 @@ def test_search_leads_to_the_words_in_the_section_that_teaches_them(tab, text):
         "tail index": "0[12]-",
         "Algorithm 1": "04-robust-td",
         "Bellm": "03-value",
+        "ellman": "03-value",
         "median of means": "02-heavy-tails",
     }
     for query, chapter in teachers.items():

@@ -236,8 +236,8 @@ def test_robust_ucb_is_the_formula(bonus):
                 for xs in logs
             ]
             widths = [4 * moment ** (1 / order) * (log / len(xs)) ** (0.4 / order) for xs in logs]
-            hopes = np.add(means, np.multiply(bonus, widths))
-            assert agent.theta == pytest.approx(means) and hopes[i] == pytest.approx(hopes.max())
+            upper = np.add(means, np.multiply(bonus, widths))
+            assert agent.theta == pytest.approx(means) and upper[i] == pytest.approx(upper.max())
         logs[i].append(0.3 * i + rng.standard_t(1.8))
         agent.update(EYE[i], logs[i][-1])
 
@@ -259,9 +259,9 @@ def test_carries_on_after_pickling(make):
     agent = make(3, seed=0)
     assert isinstance(agent, rl.Agent) and not agent.theta.any()
     drive(agent, "Student", fresh=False, rounds=60)
-    twin = pickle.loads(pickle.dumps(agent))
-    assert drive(agent, "one-sided", fresh=False) == drive(twin, "one-sided", fresh=False)
-    assert repr(agent) == repr(twin) and agent.theta == pytest.approx(twin.theta)
+    loaded = pickle.loads(pickle.dumps(agent))
+    assert drive(agent, "one-sided", fresh=False) == drive(loaded, "one-sided", fresh=False)
+    assert repr(agent) == repr(loaded) and agent.theta == pytest.approx(loaded.theta)
 
 
 @both

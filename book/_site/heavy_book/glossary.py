@@ -8,6 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 GLOSSARY = Path(__file__).parents[2] / "glossary.md"
+READ_LIKE_CHAPTERS = ("guide", "recipes", "more-linear-mdps")
 
 
 @cache
@@ -19,7 +20,8 @@ def terms() -> list[str]:
 
 def link_first_uses(app: Sphinx, tree: nodes.document) -> None:
     """Only running prose is linked: no heading, formula, code or other link."""
-    if not Path(app.env.docname).name[0].isdigit():
+    name = Path(app.env.docname).name
+    if not name[0].isdigit() and name not in READ_LIKE_CHAPTERS:
         return
     for term in terms():
         first, rest = term[0], re.escape(term[1:]).replace("'", "['’]")
