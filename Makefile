@@ -7,7 +7,9 @@ BIN := .venv/bin
 # Stamps: what builds the book is installed, and so is what tests it.
 READY := .venv/.ready
 DEV := .venv/.dev
-INSTALL := $(BIN)/python -m pip install -q --prefer-binary -c constraints.txt
+# Most modules are never imported, so each is compiled on its first use, and that must be kept.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(BIN)/python -m pip install -q --no-compile --prefer-binary -c constraints.txt
 DEEP := .cache/deep/bin
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 BUILT := _build/.built

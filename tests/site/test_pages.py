@@ -20,12 +20,21 @@ AXE = """async (options) => (await axe.run(document, { resultTypes: ["violations
     .map((v) => `${v.id}: ${v.nodes.slice(0, 4).map((n) => n.html.slice(0, 160))}`)"""
 
 # axe is slow on a large page. It has nothing to check inside a curve or a formula, and the API's
-# entries are all made alike, so the first of each section stands for the rest.
+# entries are all made alike, so the first of each section stands for the rest. So does the first
+# token of each class, in each kind of code block: the two fix its colours.
 THIN_OUT = """() => {
     const all = (selector) => document.querySelectorAll(selector);
     all("dl.py ~ dl.py").forEach((entry) => entry.remove());
     all("mjx-container svg, .marks").forEach((drawing) => drawing.replaceChildren());
     all("mjx-assistive-mml").forEach((formula) => formula.replaceChildren(formula.textContent));
+    const seen = new Set();
+    for (const token of all(".highlight pre > span, .cm-line > span")) {
+        const block = token.closest("[class*=highlight-], .cm-editor");
+        const kind = [token, block, block?.parentElement].map((part) => part?.className).join();
+        if (seen.has(kind)) token.replaceWith(token.textContent);
+        seen.add(kind);
+    }
+    document.body.normalize();
 }"""
 
 PLAIN_PROSE = """[...document.querySelectorAll("article :is(p, li, td):not(:has(.math, code))")]
