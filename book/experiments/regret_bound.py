@@ -83,9 +83,9 @@ def _six_places(values: Any) -> Any:
 
 def probe() -> dict[str, float]:
     """A short trial of Heavy-OFUL on each kind of problem."""
-    gaussian = LinearBandit(NOISE["dim"], 300, Gaussian(), redraw_every=1)
+    gaussian = LinearBandit(5, 300, Gaussian(), redraw_every=1)
     prizes = LowerBoundBandit(2, 300, moment_order=1.5, gap=WORST["gaps"]["1.5"][0])
     return {
-        name: short_trial(bandit, HeavyOFUL(bandit.dim, 300, moment_order=order, seed=1))
-        for name, bandit, order in [("Gaussian noise", gaussian, 2), ("rare prizes", prizes, 1.5)]
+        "Gaussian noise": short_trial(gaussian, HeavyOFUL(5, 300, moment_order=2, seed=1)),
+        "rare prizes": short_trial(prizes, HeavyOFUL(2, 300, moment_order=1.5, seed=1)),
     }
