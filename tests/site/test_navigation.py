@@ -146,7 +146,9 @@ def test_search_leads_to_the_words_in_the_section_that_teaches_them(tab, text):
         )
     tab.click("ul.search a")
     arrived(tab, "Heavy tails")
-    tab.until("seen('article mark') && $('article mark').textContent === 'median of means'")
+    assert tab.js("$('article mark').textContent") == "median of means"
+    assert tab.js("getComputedStyle($('html')).scrollBehavior") == "auto", "it would slide on"
+    tab.until("Math.abs(top('article mark') - innerHeight / 2) < 100")
 
 
 def test_a_snippet_keeps_the_formula_that_a_sentence_leads_to(tab, text):
