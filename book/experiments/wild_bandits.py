@@ -116,7 +116,7 @@ def search(constant: str, value: float) -> float:
 
 
 def probe() -> dict[str, float]:
-    """One short trial of each player. With two arms, all of them get past forced exploration."""
+    """One short trial of each player. With two arms, they all get past forced exploration."""
 
     def draw(rng: np.random.Generator, n: int) -> tuple[Array, Array]:
         means = 5 * rng.random(2)
@@ -125,11 +125,11 @@ def probe() -> dict[str, float]:
     def trial(bandit: Any, agent: str) -> float:
         return short_trial(bandit, factory(agent, bandit)(seed=1))
 
-    agents = ("self-tuning", "least squares", "AdaR-UCB", *BONUSES, "random")
+    agents = ("self-tuning", "least squares", "AdaR-UCB", "Robust UCB", "random")
     found = {agent: trial(OneHot(draw, 700), agent) for agent in agents}
     for name in "skewed best, contexts", "shared drift":
         found[name] = trial(PROBLEMS[name](), "self-tuning")
-    for agent in "self-tuning", "least squares", "Heavy-OFUL":
+    for agent in "self-tuning", "least squares", "LinUCB", "Heavy-OFUL":
         found[f"{agent}, features"] = trial(bandit_table.problem("varying", 300), agent)
     return found
 
